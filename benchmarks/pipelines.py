@@ -1,4 +1,4 @@
-"""Chapters 06 and 08's solutions beside other ways to load images, as markdown tables.
+"""Chapters 06 and 08's own code beside other ways to load images, as markdown tables.
 
     python -m benchmarks.pipelines DATA
 
@@ -28,6 +28,7 @@ import numpy as np
 import psutil
 from PIL import Image
 
+from benchmarks.cells import run_cells
 from tfcourse import quiet
 from tfcourse.datasets import folders
 
@@ -79,6 +80,7 @@ class TensorFlowMethods:
             for chapter in ("06_miml_multilabel", "08_performance")
             for name, value in runpy.run_path(str(AUTHORING / chapter / "exercises.py")).items()
         }
+        self.load_small = run_cells("06_miml_multilabel", "definitions", {"tf": tf})["load_small"]
         list(tf.data.Dataset.range(2).map(lambda number: number + 1).batch(2))
 
     def _resized(self, path: Any) -> Any:
@@ -88,19 +90,19 @@ class TensorFlowMethods:
     def _rows(self) -> Any:
         return self.tf.data.Dataset.from_tensor_slices((self.job.paths, self.job.labels))
 
-    def _shuffled_and_loaded(self, rows: Any, label_of: Callable[..., Any] | None = None) -> Any:
-        def load(path: Any, label: Any) -> Any:
-            return self._resized(path) / 255, label_of(path) if label_of else label
-
+    def _shuffled_and_loaded(self, rows: Any, load: Callable[..., Any]) -> Any:
         tuned = self.tf.data.AUTOTUNE
         return rows.shuffle(len(rows)).map(load, tuned).batch(BATCH).prefetch(tuned)
 
     def usual(self) -> Any:
-        return self._shuffled_and_loaded(self._rows())
+        return self._shuffled_and_loaded(
+            self._rows(), lambda path, y: (self._resized(path) / 255, y)
+        )
 
     def chapter_06(self) -> Any:
         rows = self.solutions["flag_rows"](str(self.job.root / "miml_labels_1.csv"))
-        return self._shuffled_and_loaded(rows)
+        load_small, size = self.load_small, self.job.size
+        return self._shuffled_and_loaded(rows, lambda path, y: (load_small(path, size), y))
 
     def _pandas_look_up(self) -> Callable[[Any], Any]:
         if self.job.root.name == "flowers":
@@ -118,17 +120,13 @@ class TensorFlowMethods:
 
     def all_in_py_function(self) -> Any:
         """The way of MIML tutorials: all of the loading in Python, and a tensor given to pandas."""
-        tf, look_up, tuned = self.tf, self._pandas_look_up(), self.tf.data.AUTOTUNE
+        tf, look_up = self.tf, self._pandas_look_up()
 
         def load(path: Any) -> Any:
             return self._resized(path) / 255, look_up(tf.strings.split(path, os.sep)[-1])
 
-        return (
-            self._rows()
-            .shuffle(len(self.job.paths))
-            .map(lambda path, _: tuple(tf.py_function(load, [path], [tf.float32] * 2)), tuned)
-            .batch(BATCH)
-            .prefetch(tuned)
+        return self._shuffled_and_loaded(
+            self._rows(), lambda path, _: tuple(tf.py_function(load, [path], [tf.float32] * 2))
         )
 
     def py_function(self) -> Any:
@@ -138,9 +136,11 @@ class TensorFlowMethods:
         def in_python(path: Any) -> Any:
             return look_up(Path(path.numpy().decode()).name)
 
-        return self._shuffled_and_loaded(
-            self._rows(), lambda path: self.tf.py_function(in_python, [path], self.tf.float32)
-        )
+        def load(path: Any, _: Any) -> Any:
+            label = self.tf.py_function(in_python, [path], self.tf.float32)
+            return self._resized(path) / 255, label
+
+        return self._shuffled_and_loaded(self._rows(), load)
 
     def _cached(self, filename: str, buffer_size: int) -> Any:
         """Caches uint8, which is both smaller and faster than float32 on disk."""
@@ -208,7 +208,7 @@ class TorchMethods:
 METHODS = {
     "all_in_py_function": "pandas and loading in `py_function`",
     "py_function": "Only pandas in `py_function`",
-    "chapter_06": "**Chapter 06: joined beforehand**",
+    "chapter_06": "**Chapter 06: joined beforehand, `load_small`**",
     "usual": "The usual advice",
     "file_cache": "The usual advice, file cache",
     "memory_cache": "The usual advice, memory cache",
@@ -270,7 +270,8 @@ def compare_contents(job: Job) -> dict[str, Any]:
 
 def in_own_process(root: Path, method: str, times: int = 1) -> dict[str, Any]:
     """What the process reports, and its peak memory, sampled from here."""
-    command = [sys.executable, __file__, str(root), "--only", method, "--times", str(times)]
+    options = ["--only", method, "--times", str(times)]
+    command = [sys.executable, "-m", __spec__.name, str(root), *options]
     with tempfile.TemporaryFile() as log:
         child = psutil.Popen(command, stdout=subprocess.PIPE, stderr=log)
         peak = 0

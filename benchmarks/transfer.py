@@ -1,9 +1,6 @@
 """Lesson 13's own cells on the real MIML: `python -m benchmarks.transfer MIML [--download]`."""
 
 import argparse
-import contextlib
-import io
-import linecache
 import sys
 import time
 from pathlib import Path
@@ -11,34 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from authoring.build import lesson_notebook
-from tfcourse import building
+from benchmarks.cells import Names, run_cells
 
-Names = dict[str, Any]
-
-
-def run_cells(tag: str, names: Names) -> Names:
-    """`names`, and what the lesson's cells with `tag` define when they are run among them."""
-    names = dict(names)
-    for cell in lesson_notebook("13_training")["cells"]:
-        if building.has_tag(cell, tag):
-            # AutoGraph reads the source of each function that it traces.
-            source, file = cell["source"], f"lesson_13_{cell['id']}.py"
-            linecache.cache[file] = (len(source), None, source.splitlines(True), file)
-            with contextlib.redirect_stdout(io.StringIO()):
-                exec(compile(source, file, "exec"), names)
-    return names
+LESSON = "13_training"
 
 
 def lesson_on(folder: Path | str) -> Names:
-    """The lesson's three parts and its functions, with `DATA` set to `folder`."""
-    return run_cells("definitions", {"__name__": "__main__", "DATA": folder})
+    """The lesson's three sets and its functions, with `DATA` set to `folder`."""
+    return run_cells(LESSON, "definitions", {"__name__": "__main__", "DATA": folder})
 
 
 def frozen_vgg16(lesson: Names, size: int) -> dict[str, np.ndarray]:
     """The test scores of the lesson's transfer learning section, with the real weights."""
     lesson["keras"].utils.set_random_seed(1)
-    names = run_cells("transfer", lesson | {"DOWNLOAD_VGG16": True, "VGG_SIZE": size})
+    names = run_cells(LESSON, "transfer", lesson | {"DOWNLOAD_VGG16": True, "VGG_SIZE": size})
     return _scores(lesson, names["head"], names["features"](lesson["test_rows"]))
 
 

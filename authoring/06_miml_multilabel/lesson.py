@@ -275,10 +275,73 @@ draw.join_speeds({name: images_a_second(examples) for name, examples in joins.it
 # %% [markdown]
 # It matters more than everything else together. pandas searches the whole table and builds two new
 # ones for every image, and Python runs one such call at a time, however many cores there are. The
-# other two pipelines never leave TensorFlow.
+# other two pipelines never leave TensorFlow, though the lookup table still has a name to cut out
+# and find for each image.
 #
 # Keep `py_function` for work that only a Python library can do. If the answer can be worked out
 # before the pipeline starts, work it out then.
+#
+# ## Decode less
+#
+# With the join out of the way, most of the time goes into decoding pixels that `resize` then throws
+# away. A JPEG can be decoded straight to a half, a quarter or an eighth of its height and width,
+# which is less work. `decode_jpeg` calls that the `ratio`.
+
+# %%
+photo = str(datasets.path("photos") / "cat.jpg")
+
+for ratio in (1, 2, 4, 8):
+    print(f"ratio={ratio}:", tf.io.decode_jpeg(tf.io.read_file(photo), ratio=ratio).shape)
+
+# %% [markdown]
+# Even an eighth of this photograph is more than the 32 pixels that we want. But images come in all
+# sizes, so let each file choose. `extract_jpeg_shape` reads the shape without decoding anything,
+# and AutoGraph takes care of the `if`, as in chapter 2.
+
+# %% tags=["definitions"]
+def load_small(path, size):
+    encoded = tf.io.read_file(path)
+    shorter_side = tf.reduce_min(tf.io.extract_jpeg_shape(encoded)[:2])
+    if shorter_side >= 8 * size:
+        image = tf.io.decode_jpeg(encoded, channels=3, ratio=8)
+    else:
+        image = tf.io.decode_jpeg(encoded, channels=3)
+    return tf.image.resize(image, [size, size]) / 255
+
+# %% [markdown]
+# **Predict:** a generated scene is about 100 pixels high. What would become of it without the `if`?
+
+# %%
+def load_eighth(path, size):
+    image = tf.io.decode_jpeg(tf.io.read_file(path), channels=3, ratio=8)
+    return tf.image.resize(image, [size, size]) / 255
+
+
+def three_ways(path):
+    return load(path, 32), load_eighth(path, 32), load_small(path, 32)
+
+
+scene = str(datasets.path("scenes") / "images" / "300.jpg")
+large, small = tf.data.Dataset.from_tensor_slices([photo, scene]).map(three_ways)
+
+grid(
+    "Decoding at an eighth suits a large image, and blurs a small one",
+    [*large, *small],
+    ["load", "load_eighth", "load_small"] * 2,
+    columns=3,
+    row_names=["large file", "small file"],
+)
+
+# %% [markdown]
+# An eighth of the scene is too few pixels, and `resize` can only stretch them. The cat has pixels
+# to spare. It even comes out smoother, because the decoder averages each block of pixels, where
+# `resize` picks a few and skips the rest. So the result does differ from `load`'s: use the same
+# loader to train a model and to predict with it.
+#
+# The whole file must still be read, so the saving is modest beside the join's, as the
+# [timings on the real MIML](../docs/performance.md) show. And it is for JPEGs alone:
+# `extract_jpeg_shape` refuses anything else. From here on we want larger images, and go back to
+# `load`.
 #
 # ## Try it on ten examples
 #
@@ -375,6 +438,7 @@ for name, part in [("train", train), ("test", test)]:
 # | Go back to names | `tf.boolean_mask(class_names, label == 1)` |
 # | Join a table to its files | `from_tensor_slices((paths, labels))`, both from the table |
 # | Find a row inside `map` | `StaticHashTable` for its number, then `tf.gather` |
+# | Make a small image from a large JPEG | `tf.io.decode_jpeg(encoded, channels=3, ratio=8)` |
 # | Call Python inside `map` | `tf.py_function`, then `tf.ensure_shape` |
 #
 # - Join by name, and beforehand if you can.

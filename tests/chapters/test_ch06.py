@@ -1,4 +1,4 @@
-"""Chapter 06's solutions on the real MIML scenes, and what its lesson says of Keras."""
+"""Chapter 06's solutions on the real MIML scenes, and what its lesson claims."""
 
 import shutil
 
@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import tensorflow as tf
 
+from benchmarks.cells import run_cells
 from tests.chapters.lessons import printed_after_lesson
 from tests.course import solution
 from tfcourse import datasets
@@ -27,6 +28,11 @@ def miml(real_data):
     return real_data / "miml_dataset"
 
 
+@pytest.fixture(scope="module")
+def load_small():
+    return run_cells(CHAPTER, "definitions", {"tf": tf})["load_small"]
+
+
 def test_the_file_of_flags_gives_the_published_counts(miml):
     rows = list(solution(CHAPTER, "flag_rows")(str(miml / FLAG_FILE)).as_numpy_iterator())
     assert_published_counts(label for _, label in rows)
@@ -44,6 +50,27 @@ def test_the_split_loads_every_real_scene(miml):
     assert (len(train), len(test)) == (1600, 400)
     batches = train.concatenate(test).batch(500)
     assert_published_counts(np.concatenate([labels for _, labels in batches]))
+
+
+def test_load_small_keeps_every_real_scene_close_to_a_full_decode(miml, load_small):
+    def difference(path):
+        whole = tf.io.decode_jpeg(tf.io.read_file(path), channels=3)
+        smooth = tf.image.resize(whole, [32, 32], antialias=True) / 255
+        plain = tf.image.resize(whole, [32, 32]) / 255
+        small = load_small(path, 32)
+        return tf.reduce_mean(abs(small - smooth)), tf.reduce_mean(abs(plain - smooth))
+
+    files = tf.data.Dataset.list_files(str(miml / "images" / "*.jpg"), shuffle=False)
+    [(small, plain)] = files.map(difference).batch(2000).as_numpy_iterator()
+    assert (small <= plain).all()
+    assert (small < plain).sum() > 1000
+
+
+def test_load_small_refuses_what_is_not_a_jpeg(tmp_path, load_small):
+    path = tmp_path / "1.jpg"
+    path.write_bytes(tf.io.encode_png(tf.zeros([300, 300, 3], tf.uint8)).numpy())
+    with pytest.raises(tf.errors.InvalidArgumentError, match="Invalid JPEG"):
+        load_small(str(path), 32)
 
 
 def test_a_keras_training_option_asks_for_the_shape_that_py_function_lost():

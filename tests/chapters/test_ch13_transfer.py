@@ -5,7 +5,8 @@ import os
 import pytest
 import tensorflow as tf
 
-from benchmarks.transfer import frozen_vgg16, lesson_on, run_cells
+from benchmarks.cells import run_cells
+from benchmarks.transfer import LESSON, frozen_vgg16, lesson_on
 from tfcourse import pretrained
 from tfcourse.errors import CourseError
 
@@ -41,7 +42,9 @@ def test_real_weights_beat_random_ones_on_miml(real_data, lesson, monkeypatch):
 
 def test_with_the_setting_off_nothing_is_downloaded(lesson, empty_cache, monkeypatch):
     monkeypatch.setattr(hub, "hf_hub_download", lambda *args: pytest.fail("downloaded unasked"))
-    names = run_cells("transfer", lesson("scenes") | {"DOWNLOAD_VGG16": False, "VGG_SIZE": 32})
+    names = run_cells(
+        LESSON, "transfer", lesson("scenes") | {"DOWNLOAD_VGG16": False, "VGG_SIZE": 32}
+    )
     assert int(names["images_seen"]) == len(names["rows"])
 
 
