@@ -19,7 +19,7 @@ def objection(function: Callable[..., Any], rows: tf.data.Dataset, count: int, f
     """Whether a test of a pipeline raises AssertionError. `fresh` gives each pass a new order."""
     shuffled = rows.shuffle(20, seed=1, reshuffle_each_iteration=fresh)
     try:
-        result = function(shuffled.batch(8), count)
+        result = function(watchdog.untuned(shuffled.batch(8)), count)
     except AssertionError as error:
         return {"raised": True, "message": str(error)}
     return {"raised": False, "returned_false": result is False}
@@ -76,7 +76,12 @@ def predictions_after_training(batches: tf.data.Dataset, unseen: np.ndarray, lab
         ]
     )
     model.compile(keras.optimizers.Adam(0.005), "binary_crossentropy")
-    model.fit(batches, epochs=EPOCHS, shuffle=False, verbose=0)
+    # `fit` would trace the step three times, which takes longer than the training.
+    model.optimizer.build(model.trainable_variables)
+    step = tf.function(model.train_step, input_signature=[batches.element_spec], autograph=False)
+    for _ in range(EPOCHS):
+        for batch in watchdog.elements(batches):
+            step(batch)
     return model(unseen)
 
 
