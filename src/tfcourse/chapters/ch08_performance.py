@@ -20,7 +20,8 @@ from tfcourse.checking import (
     shuffles,
 )
 from tfcourse.checking.batches import expect_batch_sizes, grouped
-from tfcourse.checking.feedback import UNSTEADY_HASH, Unattempted
+from tfcourse.checking.caches import expect_cache_survives_restart
+from tfcourse.checking.feedback import Unattempted
 from tfcourse.doctor.stages import BATCHES
 
 
@@ -180,12 +181,11 @@ def cached_rupees(answer: Answer, rng: Rng) -> None:
                 "name in that folder.",
             )
             expect(
-                rate not in rates[:call] or got.reads_to_build + got.reads[0] == 0,
+                rate not in rates[:call] or got.total_reads == 0,
                 "This rate has been cached before, yet `amounts` was read again. The same rate "
                 "must lead to the same cache, and that must still be there.",
             )
-    later = answer.dataset(Source(amounts), rate, folder, via="restart.called")
-    expect(later.reads_to_build + later.reads[0] == 0, UNSTEADY_HASH)
+    expect_cache_survives_restart(answer, Source(amounts), rate, folder)
 
 
 @exercise(

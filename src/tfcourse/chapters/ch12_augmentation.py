@@ -267,7 +267,7 @@ def cache_and_mirror(answer: Answer, rng: Rng) -> None:
         got = answer.dataset(Source(originals), via=_UNSEEDED, spec=_IMAGE, epochs=epochs)
         _mirrorings(got.epochs, originals)
         expect(
-            got.reads_to_build + sum(got.reads) <= len(originals),
+            got.total_reads <= len(originals),
             "`images` is read more than once. Keep what the first epoch read, for the later ones.",
             reads_in_each_epoch=got.reads,
         )

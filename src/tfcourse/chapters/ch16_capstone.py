@@ -28,8 +28,8 @@ from tfcourse.checking.buffers import (
     expect_room,
     largest_buffer,
 )
+from tfcourse.checking.caches import expect_cache_survives_restart
 from tfcourse.checking.describe import kind_of
-from tfcourse.checking.feedback import UNSTEADY_HASH
 from tfcourse.datasets import dirty, miml
 
 TARGET_F1 = 0.8
@@ -169,13 +169,12 @@ def cached_thumbnails(answer: Answer, rng: Rng) -> None:
     with given_as("('v1', 16) again, after other calls"):
         again = thumbnails(old, "v1", 16, folder)
         expect(
-            again.reads_to_build + again.reads[0] == 0,
+            again.total_reads == 0,
             "The images were read again, though this version and size had been made before. "
             "Keep a cache on disk for each, under a path that is the same every time.",
         )
         expect(answer.files(folder), "There is no cache in `folder`.")
-        later = answer.dataset(Source(old), "v1", 16, folder, via="restart.called")
-        expect(later.reads_to_build + later.reads[0] == 0, UNSTEADY_HASH)
+        expect_cache_survives_restart(answer, Source(old), "v1", 16, folder)
 
 
 def _mirrored(got: Observed, originals: np.ndarray) -> list[list[np.ndarray]]:
@@ -235,7 +234,7 @@ def _expect_fresh_flips(got: Observed, originals: np.ndarray, size: int) -> None
         mirrored_in_epoch_2=flipped[1],
     )
     expect(
-        got.reads_to_build + sum(got.reads) < 2 * count,
+        got.total_reads < 2 * count,
         "The images are read again in every epoch. Keep the `cache`, but before all that is "
         "random.",
     )

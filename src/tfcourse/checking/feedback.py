@@ -8,10 +8,6 @@ Status = Literal["passed", "failed", "unattempted"]
 WHY_ENDLESS = (
     "Look for a loop that never ends, or a filter that passes nothing from an endless dataset."
 )
-UNSTEADY_HASH = (
-    "After a restart of Python, the results on disk would not be found. Python's own `hash` gives "
-    "other numbers for text each time: use the text itself, or `hashlib`."
-)
 RETURNED_NONE = "Your function returned None. Is a `return` missing?"
 
 

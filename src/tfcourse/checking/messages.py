@@ -67,6 +67,10 @@ class Observed:
     def elements(self) -> list[Any]:
         return self.epochs[0]
 
+    @property
+    def total_reads(self) -> int:
+        return self.reads_to_build + sum(self.reads)
+
     def find(self, kind: str) -> list[Stage]:
         return [stage for stage in self.stages if stage.kind == kind]
 

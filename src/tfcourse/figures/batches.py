@@ -1,6 +1,8 @@
 """Figures for chapter 04."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -42,7 +44,8 @@ def padding(batches: Batches, filler: int) -> tuple[Figure, str]:
 
 def _epochs(items: np.ndarray) -> list[int]:
     """An element's epoch is how often it has come before."""
-    return [int(np.sum(items[:place] == item)) for place, item in enumerate(items)]
+    counters: dict[int, Iterator[int]] = defaultdict(count)
+    return [next(counters[item]) for item in items]
 
 
 @shown
