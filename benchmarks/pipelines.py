@@ -35,6 +35,7 @@ from tfcourse.datasets import folders
 AUTHORING = Path(__file__).parents[1] / "authoring"
 BATCH = 32
 EPOCHS = 10
+PARALLEL_CALLS = 8  # where the autotuner is off
 # The methods take turns this many times, and each figure is the median.
 ROUNDS = 5
 # A method stops early once it has taken this long, and its ten epochs are then estimated.
@@ -90,19 +91,31 @@ class TensorFlowMethods:
     def _rows(self) -> Any:
         return self.tf.data.Dataset.from_tensor_slices((self.job.paths, self.job.labels))
 
-    def _shuffled_and_loaded(self, rows: Any, load: Callable[..., Any]) -> Any:
-        tuned = self.tf.data.AUTOTUNE
-        return rows.shuffle(len(rows)).map(load, tuned).batch(BATCH).prefetch(tuned)
+    def _shuffled_and_loaded(
+        self, rows: Any, load: Callable[..., Any], autotune: bool = True
+    ) -> Any:
+        shuffled, auto = rows.shuffle(len(rows)), self.tf.data.AUTOTUNE
+        if autotune:
+            return shuffled.map(load, auto).batch(BATCH).prefetch(auto)
+        untuned = self.tf.data.Options()
+        untuned.autotune.enabled = False
+        return shuffled.map(load, PARALLEL_CALLS).batch(BATCH).with_options(untuned)
 
     def usual(self) -> Any:
-        return self._shuffled_and_loaded(
-            self._rows(), lambda path, y: (self._resized(path) / 255, y)
-        )
+        def load(path: Any, label: Any) -> Any:
+            return self._resized(path) / 255, label
 
-    def chapter_06(self) -> Any:
+        return self._shuffled_and_loaded(self._rows(), load)
+
+    def chapter_06(self, autotune: bool = True) -> Any:
+        def load(path: Any, label: Any) -> Any:
+            return self.load_small(path, self.job.size), label
+
         rows = self.solutions["flag_rows"](str(self.job.root / "miml_labels_1.csv"))
-        load_small, size = self.load_small, self.job.size
-        return self._shuffled_and_loaded(rows, lambda path, y: (load_small(path, size), y))
+        return self._shuffled_and_loaded(rows, load, autotune)
+
+    def chapter_06_untuned(self) -> Any:
+        return self.chapter_06(autotune=False)
 
     def _pandas_look_up(self) -> Callable[[Any], Any]:
         if self.job.root.name == "flowers":
@@ -118,16 +131,20 @@ class TensorFlowMethods:
 
         return look_up
 
-    def all_in_py_function(self) -> Any:
+    def all_in_py_function(self, autotune: bool = True) -> Any:
         """The way of MIML tutorials: all of the loading in Python, and a tensor given to pandas."""
         tf, look_up = self.tf, self._pandas_look_up()
 
-        def load(path: Any) -> Any:
+        def in_python(path: Any) -> Any:
             return self._resized(path) / 255, look_up(tf.strings.split(path, os.sep)[-1])
 
-        return self._shuffled_and_loaded(
-            self._rows(), lambda path, _: tuple(tf.py_function(load, [path], [tf.float32] * 2))
-        )
+        def load(path: Any, _: Any) -> Any:
+            return tuple(tf.py_function(in_python, [path], [tf.float32] * 2))
+
+        return self._shuffled_and_loaded(self._rows(), load, autotune)
+
+    def all_in_py_function_untuned(self) -> Any:
+        return self.all_in_py_function(autotune=False)
 
     def py_function(self) -> Any:
         """The least that can go into Python: the lookup alone, given a `str`."""
@@ -207,8 +224,10 @@ class TorchMethods:
 
 METHODS = {
     "all_in_py_function": "pandas and loading in `py_function`",
+    "all_in_py_function_untuned": "pandas and loading in `py_function`, autotuner off",
     "py_function": "Only pandas in `py_function`",
-    "chapter_06": "**Chapter 06: joined beforehand, `load_small`**",
+    "chapter_06": "**Chapter 06**",
+    "chapter_06_untuned": "**Chapter 06**, autotuner off",
     "usual": "The usual advice",
     "file_cache": "The usual advice, file cache",
     "memory_cache": "The usual advice, memory cache",
@@ -217,6 +236,7 @@ METHODS = {
     "packed": "**Chapter 08: packed shards**",
     "packed_ahead": "Packed shards, then `prefetch`",
 }
+MIML_ONLY = {"all_in_py_function_untuned", "chapter_06", "chapter_06_untuned"}
 
 
 def count_images(batches: Iterable[Any]) -> int:
@@ -316,7 +336,7 @@ def report(root: Path) -> None:
     originals = sum(len(Path(path).read_bytes()) for path in job.paths)
     is_miml = root.name == "miml_dataset"
     found: dict[str, list[dict[str, Any]]] = {
-        m: [] for m in METHODS if is_miml or m != "chapter_06"
+        m: [] for m in METHODS if is_miml or m not in MIML_ONLY
     }
     for _ in range(ROUNDS):
         for method, rounds in found.items():
@@ -348,9 +368,10 @@ def report(root: Path) -> None:
         f"{full['mates']:.0%}."
     )
     if is_miml:
-        for method in ("all_in_py_function", "py_function"):
-            times = ratio(found[method], found["chapter_06"], "first")
-            print(f"- Chapter 06's first pass against “{METHODS[method]}”: {times}.")
+        for fast, setting in (("chapter_06", "on"), ("chapter_06_untuned", "off")):
+            print(f"- Chapter 06's first pass with the autotuner {setting} is:")
+            for slow in (method for method in found if "py_function" in method):
+                print(f"  - {ratio(found[slow], found[fast], 'first')} “{METHODS[slow]}”")
     print(flush=True)
 
 
