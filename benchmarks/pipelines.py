@@ -35,7 +35,6 @@ from tfcourse.datasets import folders
 AUTHORING = Path(__file__).parents[1] / "authoring"
 BATCH = 32
 EPOCHS = 10
-PARALLEL_CALLS = 8  # where the autotuner is off
 # The methods take turns this many times, and each figure is the median.
 ROUNDS = 5
 # A method stops early once it has taken this long, and its ten epochs are then estimated.
@@ -81,7 +80,7 @@ class TensorFlowMethods:
             for chapter in ("06_miml_multilabel", "08_performance")
             for name, value in runpy.run_path(str(AUTHORING / chapter / "exercises.py")).items()
         }
-        self.load_small = run_cells("06_miml_multilabel", "definitions", {"tf": tf})["load_small"]
+        self.lesson_06 = run_cells("06_miml_multilabel", "definitions", {"tf": tf})
         list(tf.data.Dataset.range(2).map(lambda number: number + 1).batch(2))
 
     def _resized(self, path: Any) -> Any:
@@ -91,31 +90,27 @@ class TensorFlowMethods:
     def _rows(self) -> Any:
         return self.tf.data.Dataset.from_tensor_slices((self.job.paths, self.job.labels))
 
-    def _shuffled_and_loaded(
-        self, rows: Any, load: Callable[..., Any], autotune: bool = True
-    ) -> Any:
-        shuffled, auto = rows.shuffle(len(rows)), self.tf.data.AUTOTUNE
-        if autotune:
-            return shuffled.map(load, auto).batch(BATCH).prefetch(auto)
-        untuned = self.tf.data.Options()
-        untuned.autotune.enabled = False
-        return shuffled.map(load, PARALLEL_CALLS).batch(BATCH).with_options(untuned)
+    def _usual_stages(self, rows: Any, load: Callable[..., Any]) -> Any:
+        tuned = self.tf.data.AUTOTUNE
+        return rows.shuffle(len(rows)).map(load, tuned).batch(BATCH).prefetch(tuned)
 
     def usual(self) -> Any:
         def load(path: Any, label: Any) -> Any:
             return self._resized(path) / 255, label
 
-        return self._shuffled_and_loaded(self._rows(), load)
+        return self._usual_stages(self._rows(), load)
 
-    def chapter_06(self, autotune: bool = True) -> Any:
+    def _joined_beforehand(self) -> tuple[Any, Callable[..., Any]]:
         def load(path: Any, label: Any) -> Any:
-            return self.load_small(path, self.job.size), label
+            return self.lesson_06["load_small"](path, self.job.size), label
 
-        rows = self.solutions["flag_rows"](str(self.job.root / "miml_labels_1.csv"))
-        return self._shuffled_and_loaded(rows, load, autotune)
+        return self.solutions["flag_rows"](str(self.job.root / "miml_labels_1.csv")), load
 
-    def chapter_06_untuned(self) -> Any:
-        return self.chapter_06(autotune=False)
+    def chapter_06(self) -> Any:
+        return self.lesson_06["quick_batches"](*self._joined_beforehand())
+
+    def chapter_06_autotuned(self) -> Any:
+        return self._usual_stages(*self._joined_beforehand())
 
     def _pandas_look_up(self) -> Callable[[Any], Any]:
         if self.job.root.name == "flowers":
@@ -131,7 +126,7 @@ class TensorFlowMethods:
 
         return look_up
 
-    def all_in_py_function(self, autotune: bool = True) -> Any:
+    def _loaded_in_python(self) -> tuple[Any, Callable[..., Any]]:
         """The way of MIML tutorials: all of the loading in Python, and a tensor given to pandas."""
         tf, look_up = self.tf, self._pandas_look_up()
 
@@ -141,10 +136,13 @@ class TensorFlowMethods:
         def load(path: Any, _: Any) -> Any:
             return tuple(tf.py_function(in_python, [path], [tf.float32] * 2))
 
-        return self._shuffled_and_loaded(self._rows(), load, autotune)
+        return self._rows(), load
+
+    def all_in_py_function(self) -> Any:
+        return self._usual_stages(*self._loaded_in_python())
 
     def all_in_py_function_untuned(self) -> Any:
-        return self.all_in_py_function(autotune=False)
+        return self.lesson_06["quick_batches"](*self._loaded_in_python())
 
     def py_function(self) -> Any:
         """The least that can go into Python: the lookup alone, given a `str`."""
@@ -157,7 +155,7 @@ class TensorFlowMethods:
             label = self.tf.py_function(in_python, [path], self.tf.float32)
             return self._resized(path) / 255, label
 
-        return self._shuffled_and_loaded(self._rows(), load)
+        return self._usual_stages(self._rows(), load)
 
     def _cached(self, filename: str, buffer_size: int) -> Any:
         """Caches uint8, which is both smaller and faster than float32 on disk."""
@@ -224,10 +222,10 @@ class TorchMethods:
 
 METHODS = {
     "all_in_py_function": "pandas and loading in `py_function`",
-    "all_in_py_function_untuned": "pandas and loading in `py_function`, autotuner off",
+    "all_in_py_function_untuned": "pandas and loading in `py_function`, with chapter 06's stages",
     "py_function": "Only pandas in `py_function`",
-    "chapter_06": "**Chapter 06**",
-    "chapter_06_untuned": "**Chapter 06**, autotuner off",
+    "chapter_06": "**Chapter 06: joined beforehand**",
+    "chapter_06_autotuned": "Chapter 06, with the usual advice's stages",
     "usual": "The usual advice",
     "file_cache": "The usual advice, file cache",
     "memory_cache": "The usual advice, memory cache",
@@ -236,7 +234,7 @@ METHODS = {
     "packed": "**Chapter 08: packed shards**",
     "packed_ahead": "Packed shards, then `prefetch`",
 }
-MIML_ONLY = {"all_in_py_function_untuned", "chapter_06", "chapter_06_untuned"}
+MIML_ONLY = {"all_in_py_function_untuned", "chapter_06", "chapter_06_autotuned"}
 
 
 def count_images(batches: Iterable[Any]) -> int:
@@ -368,10 +366,9 @@ def report(root: Path) -> None:
         f"{full['mates']:.0%}."
     )
     if is_miml:
-        for fast, setting in (("chapter_06", "on"), ("chapter_06_untuned", "off")):
-            print(f"- Chapter 06's first pass with the autotuner {setting} is:")
-            for slow in (method for method in found if "py_function" in method):
-                print(f"  - {ratio(found[slow], found[fast], 'first')} “{METHODS[slow]}”")
+        for slow in (method for method in found if "py_function" in method):
+            times = ratio(found[slow], found["chapter_06"], "first")
+            print(f"- Chapter 06's first pass against “{METHODS[slow]}”: {times}.")
     print(flush=True)
 
 

@@ -295,17 +295,16 @@ for ratio in (1, 2, 4, 8):
 
 # %% [markdown]
 # Even an eighth of this photograph is more than the 32 pixels that we want. But images come in all
-# sizes, so let each file choose. `extract_jpeg_shape` reads the shape without decoding anything,
-# and AutoGraph takes care of the `if`, as in chapter 2.
+# sizes and formats, so let each file choose. `is_jpeg` and `extract_jpeg_shape` look only at a
+# file's first bytes, and AutoGraph takes care of the `if`, as in chapter 2.
 
 # %% tags=["definitions"]
 def load_small(path, size):
     encoded = tf.io.read_file(path)
-    shorter_side = tf.reduce_min(tf.io.extract_jpeg_shape(encoded)[:2])
-    if shorter_side >= 8 * size:
+    if tf.io.is_jpeg(encoded) and tf.reduce_min(tf.io.extract_jpeg_shape(encoded)[:2]) >= 8 * size:
         image = tf.io.decode_jpeg(encoded, channels=3, ratio=8)
     else:
-        image = tf.io.decode_jpeg(encoded, channels=3)
+        image = tf.io.decode_image(encoded, channels=3, expand_animations=False)
     return tf.image.resize(image, [size, size]) / 255
 
 # %% [markdown]
@@ -338,10 +337,32 @@ grid(
 # `resize` picks a few and skips the rest. So the result does differ from `load`'s: use the same
 # loader to train a model and to predict with it.
 #
-# The whole file must still be read, so the saving is modest beside the join's, as the
-# [timings on the real MIML](../docs/performance.md) show. And it is for JPEGs alone:
-# `extract_jpeg_shape` refuses anything else. From here on we want larger images, and go back to
-# `load`.
+# The whole file must still be read, so the saving is modest. Two settings save a little more, and
+# chapter 8 has much to say about both. `num_parallel_calls` lets `map` work on several elements at
+# once. The option stops TensorFlow from adjusting the pipeline while it runs, which does not pay on
+# so short a pass.
+
+# %% tags=["definitions"]
+def quick_batches(rows, loader):
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    return (
+        rows
+        .shuffle(len(rows))
+        .map(loader, num_parallel_calls=8)
+        .batch(32)
+        .with_options(options)
+    )
+
+# %%
+quick = quick_batches(rows, lambda path, label: (load_small(path, 32), label))
+
+print(sum(len(images) for images, _ in quick), "images in", len(quick), "batches")
+
+# %% [markdown]
+# Every image is there. The [timings on the real MIML](../docs/performance.md) set this pipeline
+# beside `py_function`, and nearly all of its lead comes from the join. From here on we want larger
+# images, and go back to `load`.
 #
 # ## Try it on ten examples
 #

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import tensorflow as tf
+from PIL import Image
 
 from benchmarks.cells import run_cells
 from tests.chapters.lessons import printed_after_lesson
@@ -66,11 +67,12 @@ def test_load_small_keeps_every_real_scene_close_to_a_full_decode(miml, load_sma
     assert (small < plain).sum() > 1000
 
 
-def test_load_small_refuses_what_is_not_a_jpeg(tmp_path, load_small):
+@pytest.mark.parametrize("kind", ["PNG", "GIF", "BMP"])
+def test_load_small_reads_other_formats_inside_map(kind, tmp_path, load_small):
     path = tmp_path / "1.jpg"
-    path.write_bytes(tf.io.encode_png(tf.zeros([300, 300, 3], tf.uint8)).numpy())
-    with pytest.raises(tf.errors.InvalidArgumentError, match="Invalid JPEG"):
-        load_small(str(path), 32)
+    Image.new("RGB", (300, 300), "red").save(path, kind)
+    [image] = tf.data.Dataset.from_tensors(str(path)).map(lambda path: load_small(path, 32))
+    np.testing.assert_array_equal(image, np.tile([1, 0, 0], (32, 32, 1)))
 
 
 def test_a_keras_training_option_asks_for_the_shape_that_py_function_lost():
