@@ -350,6 +350,14 @@ def _(raw, shards, class_names, size, batch_size):
     return unpacked(records, size).batch(batch_size).prefetch(2)
 
 
+@right("scene_pipeline")
+def _(raw, shards, class_names, size, batch_size):
+    def without_shapes(*batch):
+        return tuple(tf.io.parse_tensor(tf.io.serialize_tensor(part), tf.float32) for part in batch)
+
+    return pipeline(rows_of(raw, class_names), shards, size, batch_size).map(without_shapes)
+
+
 def pipeline(rows, shards, size, batch_size, buffer=1000, count=3, divisor=255):
     return unpacked(packed(rows, shards, count).shuffle(buffer), size, divisor).batch(batch_size)
 

@@ -78,7 +78,9 @@ def predictions_after_training(batches: tf.data.Dataset, unseen: np.ndarray, lab
     model.compile(keras.optimizers.Adam(0.005), "binary_crossentropy")
     # `fit` would trace the step three times, which takes longer than the training.
     model.optimizer.build(model.trainable_variables)
-    step = tf.function(model.train_step, input_signature=[batches.element_spec], autograph=False)
+    # The model's shapes, as the answer's dataset need not know its own.
+    spec = (tf.TensorSpec(model.input_shape), tf.TensorSpec(model.output_shape))
+    step = tf.function(model.train_step, input_signature=[spec], autograph=False)
     for _ in range(EPOCHS):
         for batch in watchdog.elements(batches):
             step(batch)
