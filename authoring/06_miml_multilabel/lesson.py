@@ -361,8 +361,8 @@ print(sum(len(images) for images, _ in quick), "images in", len(quick), "batches
 
 # %% [markdown]
 # Every image is there. The [timings on the real MIML](../docs/performance.md) set this pipeline
-# beside `py_function`, and nearly all of its lead comes from the join. From here on we want larger
-# images, and go back to `load`.
+# beside `py_function`, and nearly all of its lead comes from staying out of Python. From here on we
+# want larger images, and go back to `load`.
 #
 # ## Try it on ten examples
 #
