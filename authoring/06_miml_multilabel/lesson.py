@@ -339,8 +339,9 @@ grid(
 #
 # The whole file must still be read, so the saving is modest. Two settings save a little more, and
 # chapter 8 has much to say about both. `num_parallel_calls` lets `map` work on several elements at
-# once. The option stops TensorFlow from adjusting the pipeline while it runs, which does not pay on
-# so short a pass.
+# once. With `autotune` off, TensorFlow does not adjust the pipeline while it runs: on so short a
+# pass, the adjusting costs more than it saves. (`len(rows)` is the cardinality as a Python integer.
+# Where that is unknown, `len` raises an error.)
 
 # %% tags=["definitions"]
 def quick_batches(rows, loader):
@@ -374,8 +375,7 @@ for _, label in rows.take(10):
 
 # %% [markdown]
 # Ten deserts. The rows are sorted by label, so the first ten say nothing about the rest. Take ten
-# from all over instead. (`len(rows)` is the cardinality as a Python integer. Where that is unknown,
-# `len` raises an error.)
+# from all over instead.
 
 # %%
 ten = list(
